@@ -8,8 +8,7 @@ import numpy as np
 
 from vkcity.arrays import Floats
 from vkcity.errors import InputError
-from vkcity.formats.models.asset import AnimationClip, ModelAsset
-from vkcity.formats.models.reader import LARGEST_COORDINATE
+from vkcity.formats.models.asset import LARGEST_COORDINATE, AnimationClip, ModelAsset
 from vkcity.model.animations import bone_matrices, jump_times, key_times, moving_nodes, rest_matrices
 from vkcity.model.builder import CORNER_BITS
 from vkcity.model.imported import ImportedModel, ModelFile, bounding_box

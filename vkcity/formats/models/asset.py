@@ -12,6 +12,8 @@ Wrap = Literal["repeat", "clamp", "mirror"]
 AlphaMode = Literal["OPAQUE", "MASK", "BLEND"]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
 
+LARGEST_COORDINATE = 1e15  # Squares of it must fit a float32.
+
 
 class MapTransform(NamedTuple):
     """KHR_texture_transform: uvs are scaled, turned by this many radians, and then offset."""

@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vkcity.formats.models.accessors import Accessors
-from vkcity.formats.models.asset import ModelAsset, ModelMaterial, ModelMesh, NodeTree, SkinBinding
+from vkcity.formats.models.asset import (
+    LARGEST_COORDINATE,
+    ModelAsset,
+    ModelMaterial,
+    ModelMesh,
+    NodeTree,
+    SkinBinding,
+)
 from vkcity.formats.models.document import PrimitiveEntry, entry
 from vkcity.formats.models.faults import reporting
 from vkcity.formats.models.files import GltfContainer
@@ -22,7 +29,6 @@ from vkcity.formats.models.primitives import PrimitiveUse, read_primitives, tria
 PLAIN = ModelMaterial("plain", (0.6, 0.6, 0.6, 1), roughness=0.9)
 PAINTED = ModelMaterial("painted", roughness=0.9)  # For those with vertex colours.
 FARTHEST = 1000  # From the origin, in multiples of its size, that a model stays where it is.
-LARGEST_COORDINATE = 1e15  # Squares of it must fit a float32.
 NO_TRIANGLES = "it holds no triangles."
 
 
