@@ -227,6 +227,7 @@ def test_every_pipeline_builds_on_radv_s_null_device():
     with gpu_paths() as device:
         marching_cubes(np.eye(4)[None].repeat(4, 0), 0.5)
         list(selftest.run())
+        Renderer(load_scene("endless", {"materials.roofs.colour": "#406080"}), pictures.SIZE).close()
         add_overlay_pipelines(device)
     pipelines = [key for key in device.shared if isinstance(key, tuple)]
     shaders, used = load_shaders().for_traits(GPU), {code for key in pipelines for _, code in key[0]}
