@@ -15,7 +15,7 @@ LARGEST_CAR = (5.1, 2.4, 2.1)  # Lanes and queues are spaced for this.
 SHORTEST_CAR = 2.0  # A model that is shorter is not in metres.
 FROM_Z_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 # Degrees from +Z towards +X along which a car may point: glTF's front, +X, and then all the others.
-HEADINGS = np.array([0, 90, *np.setdiff1d(np.arange(-44, 136), [0, 90])])
+HEADINGS = np.array([0, 90, *range(-44, 0), *range(1, 90), *range(91, 136)])
 ASKEW = 0.9  # A heading off the axes counts only if it makes the car narrower than this share.
 MOST_POINTS = 20_000
 Z_UP_RATIO = 1.4  # A rider or a tuk-tuk may be a little higher than it is long.
