@@ -63,9 +63,8 @@ def test_the_wheel_from_a_git_url_renders_with_no_compiler_and_no_checkout(wheel
 
 def test_a_build_with_no_compiler_says_how_to_get_it(repository, tmp_path):
     line = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
-    result = subprocess.run(
-        line, cwd=repository, env=os.environ | {"PATH": ""}, capture_output=True, text=True
-    )
+    bare = os.environ | {"PATH": "", "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    result = subprocess.run(line, cwd=repository, env=bare, capture_output=True, text=True)
     assert result.returncode == 1
     assert "glslangValidator is not installed" in result.stderr
     assert "Traceback" not in result.stderr

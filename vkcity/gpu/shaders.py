@@ -59,7 +59,7 @@ class Shaders:
         """A shader's SPIR-V from the wheel or the user's cache, or else compiled, and cached if possible."""
         if name not in self._compiled:
             file_name = self._file_name(name)
-            cached = user_cache_path("vkcity") / "spirv" / file_name
+            cached = _cache() / file_name
             if not (code := _read_checked(self.folder / "spirv" / file_name) or _read_checked(cached)):
                 code = compile_glsl(name, self._source(name))
                 with suppress(OSError):
@@ -68,11 +68,12 @@ class Shaders:
         return self._compiled[name]
 
     def build(self, name: str, folder: Path) -> Path:
-        """The shader's SPIR-V file in this folder, compiled unless it is there and undamaged."""
+        """The shader's SPIR-V file in this folder, compiled unless it is there or in the user's cache."""
         target = folder / self._file_name(name)
         if not _read_checked(target):
+            code = _read_checked(_cache() / target.name) or compile_glsl(name, self._source(name))
             try:
-                _write_checked(target, compile_glsl(name, self._source(name)))
+                _write_checked(target, code)
             except OSError as error:
                 raise ShaderError(f"Cannot write compiled shaders to {folder}: {error.strerror}.") from error
         return target
@@ -107,6 +108,10 @@ class Shaders:
 def _checksum(path: Path, code: bytes) -> bytes:
     """The SHA-256 of the file's name and code, so that one shader cannot pass for another."""
     return hashlib.sha256(path.name.encode() + code).hexdigest().encode()
+
+
+def _cache() -> Path:
+    return user_cache_path("vkcity") / "spirv"
 
 
 def _read_checked(path: Path) -> bytes | None:

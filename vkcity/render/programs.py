@@ -1,7 +1,7 @@
 """The renderer's shaders, with the declarations that are generated for them."""
 
+from functools import partial
 from importlib import import_module
-from itertools import product
 from pathlib import Path
 
 from vkcity.geometry.marching import slabs
@@ -26,6 +26,7 @@ from vkcity.render import (
 from vkcity.render.materials import atlas
 from vkcity.render.materials.layouts import FACADE_LOOK, MATERIAL, TEXTURE_RECORD, Restyled, Sampling, Slot
 from vkcity.sim import layouts as sim_layouts
+from vkcity.util.threads import in_threads
 from vkcity.world.city import horizon
 from vkcity.world.ground import surfaces
 from vkcity.world.roads import markings, sections
@@ -144,5 +145,5 @@ def load_shaders() -> Shaders:
 def precompile(folder: Path) -> None:
     """Write the SPIR-V of every shader with both sets of traits, for the wheel."""
     shaders = load_shaders()
-    for name, traits in product(shaders.names(), (GPU, LAVAPIPE)):
-        shaders.for_traits(traits).build(name, folder)
+    for traits in (GPU, LAVAPIPE):
+        in_threads(partial(shaders.for_traits(traits).build, folder=folder), shaders.names())
