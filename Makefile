@@ -6,14 +6,18 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := $(VENV)/bin
 SCENE ?= scenes/city.toml
 
-.PHONY: run test lint format docs setup-run setup-test
+.PHONY: run test pytest lint format docs setup-run setup-test
 
 # Such as: make run SCENE=city_night ARGS="--set seed=7"
 run: setup-run
 	$(BIN)/vkcity "$(SCENE)" $(ARGS)
 
 # Such as: make test ARGS="tests/scene -x". Two workers take a file at a time; ARGS="-n 0" runs in one process.
-test: lint $(VENV)/node_modules/gltf-validator
+# mypy uses one core, so the tests start beside it.
+test: setup-test $(VENV)/node_modules/gltf-validator
+	@$(MAKE) --no-print-directory -j2 lint pytest
+
+pytest: setup-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 # Khronos' check of exported files. Without npm, the tests that use it are skipped.
