@@ -6,7 +6,8 @@ Quads are convex and wind as `Polygons` outlines do: their inside is to the righ
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vkcity.arrays import Floats
+from vkcity.arrays import Floats, Seeds
+from vkcity.util.hashing import derive
 
 Points = NDArray[np.complex128]
 
@@ -71,6 +72,11 @@ def pairs(points: ArrayLike) -> Floats:
     """The points as (x, z) along a last axis."""
     points = np.asarray(points)
     return np.stack([points.real, points.imag], axis=-1)
+
+
+def seeds_at(points: Points, seed: ArrayLike, *keys: ArrayLike | str) -> Seeds:
+    """A seed for each point, from its place to the nearest metre, so that no other point changes it."""
+    return derive(seed, *keys, *np.round(pairs(points)).astype(np.int64).T)
 
 
 def from_pairs(coordinates: NDArray) -> Points:

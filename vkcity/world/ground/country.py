@@ -11,7 +11,7 @@ from vkcity.formats.grids import HeightGrid
 from vkcity.model.faces import grid_quads
 from vkcity.model.instances import STANDARD_PIXEL, Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import lift, pairs
+from vkcity.model.plane import lift, seeds_at
 from vkcity.util.hashing import derive
 from vkcity.world.ground.smooth import SmoothMesh, boxes_round, smooth_batch
 
@@ -41,7 +41,7 @@ def water_batch(grid: HeightGrid, cells: Mask, material: Seeds, seed: Seeds) -> 
 
 def _tile_ids(grid: HeightGrid, seed: Seeds) -> Seeds:
     corners = grid.points[:-1:TILE_CELLS, :-1:TILE_CELLS].ravel()
-    return derive(seed, round(grid.cell), *np.round(pairs(corners)).astype(np.int64).T)
+    return seeds_at(corners, seed, round(grid.cell))
 
 
 def _error(grid: HeightGrid, step: int) -> float:

@@ -9,7 +9,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Mask, Records, Seeds
 from vkcity.formats.scenery import Cover, MapPoint, Way
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import Points, from_pairs, lift, pairs, unit
+from vkcity.model.plane import Points, from_pairs, lift, pairs, seeds_at, unit
 from vkcity.model.polygons import spread
 from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
@@ -56,7 +56,7 @@ def dress(
     lit = land.holds(posts, None) & (_room(features.roofed, posts, 1) > lamps.KERB_CLEARANCE / 2)
     lit[lit] = _spaced(posts[lit], LAMPS_APART)
     return [
-        *lamps.street_lamps(kerbs[lit], inward[lit], _ids(seed, "lamp", kerbs[lit]), tall[lit]),
+        *lamps.street_lamps(kerbs[lit], inward[lit], seeds_at(kerbs[lit], seed, "lamp"), tall[lit]),
         *_trees(features, marked, land, MapLayer(_points(posts[lit])), seed),
         _parked_cars(marked, land, side, seed),
     ]
@@ -72,7 +72,7 @@ def _along_kerbs(marked: Records, spacing: float, seed: Seeds) -> tuple[Points, 
     heading, side = unit(np.diff(ends))[:, 0], np.tile((-1, 1), len(marked))
     usable = (np.abs(np.diff(ends))[:, 0] - clear.sum(axis=1)).clip(0)
     # Short stretches get their share by chance, unless the places are as close as parked cars.
-    luck = uniform(derive(_ids(seed, "kerb", ends[:, 0]), side), "luck") * (spacing > parking.KERB_BAY)
+    luck = uniform(derive(seeds_at(ends[:, 0], seed, "kerb"), side), "luck") * (spacing > parking.KERB_BAY)
     counts = np.floor(usable / spacing + luck)
     kerb, number = spread(counts)
     stagger = (spacing > parking.KERB_BAY) * side[kerb] / 4
@@ -101,7 +101,7 @@ def _parked_cars(marked: Records, land: DryLand, side: DrivingSide, seed: Seeds)
     kerbs, inward, stretch = _along_kerbs(marked, parking.KERB_BAY, seed)
     forwards = unit(np.diff(marked["ends"][stretch]))[:, 0]
     headings = np.where(marked["lanes"][stretch, 1] == 0, forwards, -1j * side * inward)
-    ids = _ids(seed, "car", kerbs)
+    ids = seeds_at(kerbs, seed, "car")
     # Not across a side road.
     taken = (uniform(ids, "taken") < parking.BAYS_TAKEN) & land.holds(kerbs + inward, None)
     return cars((kerbs - inward * sections.PARKING_WIDTH / 2)[taken], headings[taken], 0, ids[taken])
@@ -121,7 +121,7 @@ def _trees(
     places = {cover: _scatter(land.planted[cover], *how, seed) for cover, how in PLANTING.items()}
     added = [points[land.holds(points, cover)] for cover, points in places.items()]
     if len(told) < FEW_TREES * len(features.footprints.shapes):
-        lined = uniform(_ids(seed, "lined", marked["ends"][:, 0] / LAMP_SPACING), "lined") < TREE_LINED
+        lined = uniform(seeds_at(marked["ends"][:, 0] / LAMP_SPACING, seed, "lined"), "lined") < TREE_LINED
         kerbs, inward, _ = _along_kerbs(marked[lined & ~marked["bridge"]], STREET_TREE_SPACING, seed)
         added.append(kerbs + planting.TRUNK_FROM_KERB * inward)
     points = np.concatenate(added)
@@ -129,11 +129,11 @@ def _trees(
     is_open = _room(MapLayer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2
     points = np.append(told, points[is_open])
 
-    ids = _ids(seed, "tree", points)
+    ids = seeds_at(points, seed, "tree")
     widths = np.minimum(uniform(ids, "width", *TREE_WIDTH), 2 * _room(features.roofed, points, TREE_WIDTH[1]))
     fits = (widths > NARROWEST_TREE) & (_room(posts, points, TREE_TO_LAMP) >= TREE_TO_LAMP)
     fits &= land.holds(points, None)
-    grove_ids = _ids(seed, "grove", groves)
+    grove_ids = seeds_at(groves, seed, "grove")
     sizes = lift(GROVE_WIDTH * (1 + 1j), uniform(grove_ids, "height", *planting.GROVE_HEIGHT))
     return [
         *planting.batches(planting.mixed(points[fits], widths[fits], ids[fits])),
@@ -150,7 +150,7 @@ def _scatter_on(shape: Shape, spacing: float, share: float, seed: Seeds) -> Poin
     low, high = np.floor(np.reshape(shape.bounds, (2, 2)) / spacing)
     x, z = (np.arange(first, last + 1) for first, last in zip(low, high, strict=True))
     cells = (x + 1j * z[:, None]).ravel()
-    ids = _ids(seed, "place", cells)
+    ids = seeds_at(cells, seed, "place")
     strays = np.stack([uniform(ids, axis, -STRAY, STRAY) for axis in "xz"], axis=1)
     points = from_pairs((pairs(cells) + 0.5 + strays) * spacing)
     return points[(uniform(ids, "kept") < share) & shapely.contains_xy(shape, points.real, points.imag)]
@@ -167,7 +167,3 @@ def _room(layer: MapLayer, points: Points, most: float) -> Floats:
 
 def _points(points: Points) -> Geometries:
     return np.asarray(shapely.points(pairs(points)))
-
-
-def _ids(seed: Seeds, name: str, points: Points) -> Seeds:
-    return derive(seed, name, *np.round(pairs(points)).astype(np.int64).T)

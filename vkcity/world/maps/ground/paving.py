@@ -10,7 +10,7 @@ from vkcity.arrays import Geometries, Seeds
 from vkcity.model.faces import Faces
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import Points, from_pairs, lift, pairs
+from vkcity.model.plane import Points, from_pairs, lift, pairs, seeds_at
 from vkcity.util.hashing import derive
 from vkcity.util.threads import in_threads
 from vkcity.world.buildings.outline_repair import Shape
@@ -35,7 +35,7 @@ ON_LINE = 1e-3
 
 def plot_batches(plots: Sequence[Plot], seed: Seeds) -> list[Batch]:
     middles = np.array([complex(*plot.box.centroid.coords[0]) for plot in plots])
-    ids, anchor = derive(seed, *np.round(pairs(middles)).astype(np.int64).T), lift(middles, 0)
+    ids, anchor = seeds_at(middles, seed), lift(middles, 0)
 
     def batch(label: Label, name: str, *levels: tuple[list[Faces], float]) -> Batch:
         surfaces = Surfaces(derive(ids, name), [faces for faces, _ in levels])

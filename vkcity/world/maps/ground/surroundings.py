@@ -10,7 +10,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Seeds
 from vkcity.model.faces import Faces, grid_quads
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label
-from vkcity.model.plane import Points, cross, from_pairs, pairs, unit
+from vkcity.model.plane import Points, cross, from_pairs, pairs, seeds_at, unit
 from vkcity.model.polygons import Polygons, spread, without_spikes
 from vkcity.model.triangulation import triangulate
 from vkcity.util.hashing import derive, uniform
@@ -196,7 +196,7 @@ def _with_road(places: Indices, kerbs: Points, inward: Points, islands: Geometri
 
 def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list[Batch]:
     kerbs, inward, number = _along(islands)
-    ids, lit = derive(seed, *np.round(pairs(kerbs)).astype(np.int64).T), number % LAMP_EVERY == 0
+    ids, lit = seeds_at(kerbs, seed), number % LAMP_EVERY == 0
     trunks = kerbs + planting.TRUNK_FROM_KERB * inward
     planted = np.flatnonzero(~lit & (uniform(ids, "tree") < TREE_SHARE))
     planted = _with_road(planted, kerbs, inward, islands, TREE_WIDTH[1] / 2 + TREE_ROOM)

@@ -7,10 +7,9 @@ import numpy as np
 from vkcity.arrays import Seeds
 from vkcity.model.instances import Batch
 from vkcity.model.materials import Label, Pattern, pack_material
-from vkcity.model.plane import Points, lift, pairs, part_way, unit
+from vkcity.model.plane import Points, lift, part_way, seeds_at, unit
 from vkcity.model.polygons import spread
 from vkcity.model.rotations import tilted
-from vkcity.util.hashing import derive
 from vkcity.world.maps.structures.kerbs import Beside, Runs
 from vkcity.world.maps.structures.masonry import Masonry
 from vkcity.world.maps.structures.pieces import PARAPET_WIDTH
@@ -59,9 +58,8 @@ def _railings(masonry: Masonry, runs: Runs, seed: Seeds) -> Batch:
     shares, scale = (number + 0.5) / counts[run], np.ones((len(run), 3))
     scale[:, 0] = np.hypot(np.abs(along), rise)[run] / counts[run] / PANEL
     middles, headings = part_way(ends[run], shares), unit(along[run])
-    panels = _panel().instances(
-        middles, headings, _ids(seed, "railing", middles), height=part_way(heights[run], shares), scale=scale
-    )
+    ids = seeds_at(middles, seed, "railing")
+    panels = _panel().instances(middles, headings, ids, height=part_way(heights[run], shares), scale=scale)
     panels["rotation"] = tilted(panels["rotation"], rise[run] / np.abs(along[run]))
     return _panel().batch(panels, Label.BRIDGE)
 
@@ -79,7 +77,7 @@ def _lamps(masonry: Masonry, runs: Runs, seed: Seeds) -> list[Batch]:
     chosen = chosen[spaced(posts[chosen], 1j * outward[chosen], heights[chosen], LAMP_SPACING, LAMP_ASIDE)]
     posts, outward = posts[chosen], outward[chosen]
     made = lamps.street_lamps(
-        posts - lamps.KERB_CLEARANCE * outward, outward, _ids(seed, "lamp", posts), True
+        posts - lamps.KERB_CLEARANCE * outward, outward, seeds_at(posts, seed, "lamp"), True
     )
     for batch in made:
         for field in ("position", "anchor"):
@@ -90,7 +88,3 @@ def _lamps(masonry: Masonry, runs: Runs, seed: Seeds) -> list[Batch]:
 def _tops(masonry: Masonry, runs: Runs) -> Points:
     """The ends of the middle line of each run's parapet."""
     return runs.place(masonry.pieces, runs.at_ends(masonry.pieces.margin) + PARAPET_WIDTH / 2)
-
-
-def _ids(seed: Seeds, name: str, points: Points) -> Seeds:
-    return derive(seed, name, *np.round(pairs(points)).astype(np.int64).T)
