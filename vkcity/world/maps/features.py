@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vkcity.arrays import Floats, Geometries, Indices, Mask, Records
 from vkcity.formats.projection import MAX_RADIUS, Projection
 from vkcity.formats.scenery import Cover, MapPoint, Ring, Scenery, Way
-from vkcity.model.plane import Points, from_pairs
+from vkcity.model.plane import Points, from_pairs, pairs
 from vkcity.model.polygons import without_spikes
 from vkcity.world.buildings.footprints import OVERHEAD
 from vkcity.world.buildings.outline_repair import Shape, repair
@@ -168,3 +168,7 @@ def _areas(scenery: Scenery, projection: Projection) -> tuple[Geometries, NDArra
     kept = np.bincount(area, ~whole) == 0
     covers = np.array([cover for _, cover in found], np.uint8)
     return repair(shapely.simplify(polygons[kept], DETAIL)), covers[kept]
+
+
+def as_points(points: Points) -> Geometries:
+    return np.asarray(shapely.points(pairs(points)))

@@ -15,7 +15,7 @@ from vkcity.util.hashing import derive, uniform
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parking, planting
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
+from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer, as_points
 from vkcity.world.maps.ground.land import DryLand, is_within
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
@@ -57,7 +57,7 @@ def dress(
     lit[lit] = _spaced(posts[lit], LAMPS_APART)
     return [
         *lamps.street_lamps(kerbs[lit], inward[lit], seeds_at(kerbs[lit], seed, "lamp"), tall[lit]),
-        *_trees(features, marked, land, MapLayer(_points(posts[lit])), seed),
+        *_trees(features, marked, land, MapLayer(as_points(posts[lit])), seed),
         _parked_cars(marked, land, side, seed),
     ]
 
@@ -125,8 +125,8 @@ def _trees(
         kerbs, inward, _ = _along_kerbs(marked[lined & ~marked["bridge"]], STREET_TREE_SPACING, seed)
         added.append(kerbs + planting.TRUNK_FROM_KERB * inward)
     points = np.concatenate(added)
-    points = points[_room(MapLayer(_points(told)), points, TREES_APART) >= TREES_APART]
-    is_open = _room(MapLayer(_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2
+    points = points[_room(MapLayer(as_points(told)), points, TREES_APART) >= TREES_APART]
+    is_open = _room(MapLayer(as_points(groves)), points, GROVE_WIDTH) > GROVE_SPACING / 2
     points = np.append(told, points[is_open])
 
     ids = seeds_at(points, seed, "tree")
@@ -157,13 +157,9 @@ def _scatter_on(shape: Shape, spacing: float, share: float, seed: Seeds) -> Poin
 
 
 def _spaced(points: Points, apart: float) -> Mask:
-    first, second = shapely.STRtree(_points(points)).query(_points(points), "dwithin", apart)
+    first, second = shapely.STRtree(as_points(points)).query(as_points(points), "dwithin", apart)
     return np.bincount(first[first > second], minlength=len(points)) == 0
 
 
 def _room(layer: MapLayer, points: Points, most: float) -> Floats:
-    return layer.room(_points(points), most)
-
-
-def _points(points: Points) -> Geometries:
-    return np.asarray(shapely.points(pairs(points)))
+    return layer.room(as_points(points), most)

@@ -10,11 +10,11 @@ import shapely
 from vkcity.arrays import Geometries, Mask
 from vkcity.formats.scenery import Cover
 from vkcity.model.materials import Label
-from vkcity.model.plane import Points, pairs
+from vkcity.model.plane import Points
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.city import parks, river
 from vkcity.world.ground.covers import ASPHALT, GARDEN, PAVEMENT
-from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
+from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer, as_points
 from vkcity.world.maps.ground.land_cover import (
     MARGIN,
     CoverLayer,
@@ -159,7 +159,7 @@ def level_land(plots: Sequence[Plot]) -> DryLand:
 
 
 def is_within(shapes: Geometries, points: Points) -> Mask:
-    inside = shapely.STRtree(np.asarray(shapely.points(pairs(points)))).query(shapes, "contains")[1]
+    inside = shapely.STRtree(as_points(points)).query(shapes, "contains")[1]
     return np.bincount(inside, minlength=len(points)) > 0
 
 

@@ -7,7 +7,7 @@ from vkcity.arrays import Geometries, Indices
 from vkcity.model.grouping import components
 from vkcity.model.plane import Points, cross, from_pairs, pairs
 from vkcity.world.buildings.outline_repair import Shape
-from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.features import MapLayer, as_points
 from vkcity.world.maps.ground.nearby import SegmentIndex
 
 SNAP = 1 / 256  # Metres. Corners are rounded to this, which makes noding exact.
@@ -30,7 +30,7 @@ class Subdivision:
         # The middle of each face's largest triangle.
         self.inner_points = np.empty(self.face.max() + 1, complex)
         self.inner_points[self.face[by_area]] = ((a + b + c) / 3)[by_area]
-        self._box, self._tree = box, shapely.STRtree(np.asarray(shapely.points(pairs(self.inner_points))))
+        self._box, self._tree = box, shapely.STRtree(as_points(self.inner_points))
 
     def first_of(self, shapes: list[Shape]) -> Indices:
         """For each face, the first of the shapes that it is in, or -1."""

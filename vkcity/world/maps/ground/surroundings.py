@@ -23,6 +23,7 @@ from vkcity.world.ground import covers
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, floors, solid, walls
+from vkcity.world.maps.features import as_points
 from vkcity.world.props import lamps
 from vkcity.world.props.cars import cars
 from vkcity.world.roads.sections import PARKING_WIDTH
@@ -201,7 +202,7 @@ def _furniture(islands: Geometries, footprints: Geometries, seed: Seeds) -> list
     planted = np.flatnonzero(~lit & (uniform(ids, "tree") < TREE_SHARE))
     planted = _with_road(planted, kerbs, inward, islands, TREE_WIDTH[1] / 2 + TREE_ROOM)
     _, room = shapely.STRtree(footprints).query_nearest(
-        shapely.points(pairs(trunks[planted])), return_distance=True, all_matches=False
+        as_points(trunks[planted]), return_distance=True, all_matches=False
     )
     fits = 2 * room > TREE_WIDTH[0]
     planted, widths = planted[fits], np.minimum(2 * room[fits], TREE_WIDTH[1])

@@ -5,10 +5,10 @@ import shapely
 
 from vkcity.arrays import Floats, Geometries
 from vkcity.formats.scenery import Cover, Way
-from vkcity.model.plane import Points, dot, from_pairs, lerp, pairs
+from vkcity.model.plane import Points, dot, from_pairs, lerp
 from vkcity.world.buildings.outline_repair import Shape
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import MapFeatures
+from vkcity.world.maps.features import MapFeatures, as_points
 from vkcity.world.maps.roads.stretches import as_lines, segments_of
 
 # Metres. Where the files put the coast farther than this from 0, they have a datum of their own.
@@ -44,7 +44,7 @@ class WaterLevels:
 
     def still(self, points: Points) -> Floats:
         """The level of the sea or the lake at each point, or NaN where there is none."""
-        levels, places = np.full(len(points), np.nan), np.asarray(shapely.points(pairs(points)))
+        levels, places = np.full(len(points), np.nan), as_points(points)
         body, point = shapely.STRtree(places).query(self._still, "contains")
         levels[point] = self._levels[body]
         return levels
@@ -54,7 +54,7 @@ class WaterLevels:
         levels = self.still(points)
         flows = points[np.isnan(levels)]
         if len(self._reaches) and len(flows):
-            reach = self._rivers.nearest(shapely.points(pairs(flows)))
+            reach = self._rivers.nearest(as_points(flows))
             start, end = self._reaches[reach].T
             share = dot(flows - start, end - start) / np.abs(end - start) ** 2
             levels[np.isnan(levels)] = lerp(self._falls[reach, 0], self._falls[reach, 1], share.clip(0, 1))

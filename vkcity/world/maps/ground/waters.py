@@ -10,7 +10,7 @@ from vkcity.formats.scenery import Cover, Way
 from vkcity.model.plane import Points, from_pairs, pairs, unit
 from vkcity.util.hashing import uniform
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer
+from vkcity.world.maps.features import DETAIL, MapFeatures, MapLayer, as_points
 from vkcity.world.maps.roads.stretches import segments_of
 
 USUAL_WIDTH = {Way.RIVER: 12.0, Way.STREAM: 2.5}
@@ -76,7 +76,7 @@ def _shored(features: MapFeatures, natural: Ground) -> Geometries:
     river, _ = segments_of(features.lines[way == Way.RIVER])
 
     def count(points: np.ndarray) -> np.ndarray:
-        found = shapely.STRtree(np.asarray(shapely.points(pairs(points)))).query(regions, "contains")[0]
+        found = shapely.STRtree(as_points(points)).query(regions, "contains")[0]
         return np.bincount(found, minlength=len(regions))
 
     wet = count(np.append(coast.mean(axis=1) + aside, river.mean(axis=1))) > count(coast.mean(axis=1) - aside)

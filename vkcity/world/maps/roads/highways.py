@@ -19,6 +19,7 @@ from vkcity.world.buildings.records import Buildings
 from vkcity.world.ground.ground import Ground
 from vkcity.world.ground.surfaces import Surfaces, solid
 from vkcity.world.maps import features as mapped
+from vkcity.world.maps.features import as_points
 from vkcity.world.maps.roads import junctions, widths
 from vkcity.world.maps.roads.arrows import arrow_faces
 from vkcity.world.maps.roads.carriageways import lay_carriageways
@@ -187,7 +188,7 @@ class Highways:
         stretches, headings = self.stretches, headings_of(self.stretches)
         own = np.flatnonzero((stretches["lanes"][:, 1] == 0) & (stretches["kind"] != Road.MOTORWAY))
         aside = -1j * self._rules.side * headings * (stretches["width"] / 2 + NO_MEDIAN)
-        probes = shapely.points(pairs(stretches["ends"].mean(axis=1) + aside)[own])
+        probes = as_points((stretches["ends"].mean(axis=1) + aside)[own])
         probe, other = quads.query(probes, "within")
         opposed = dot(headings[own[probe]], headings[other]) < -np.cos(PARALLEL)
         opposed &= may_collide(stretches, own[probe], other)
@@ -264,7 +265,7 @@ def measure_forecourts(buildings: Buildings, highways: Highways, footprints: map
     walked &= ~highways.profiles.carried[np.flatnonzero(highways.stretches["driven"])]
     paved = as_strips(roads.mouths[walked], (roads.edges["width"] + 2 * roads.edges["pavement"])[walked])
     door, edge = shapely.STRtree(paved).query(rays, "intersects")
-    gaps = shapely.distance(shapely.points(pairs(doors[door])), shapely.intersection(rays[door], paved[edge]))
+    gaps = shapely.distance(as_points(doors[door]), shapely.intersection(rays[door], paved[edge]))
     reach = np.full(len(doors), np.inf)
     np.fmin.at(reach, door, gaps)
     near = np.flatnonzero(np.isfinite(reach) & (reach > 2 * WALKER))

@@ -12,7 +12,7 @@ from vkcity.formats.scenery import MapPoint, Way
 from vkcity.model.grouping import components, pairs_by
 from vkcity.model.plane import Points, dot, pairs
 from vkcity.util.hashing import derive
-from vkcity.world.maps.features import MapFeatures, MapLayer
+from vkcity.world.maps.features import MapFeatures, MapLayer, as_points
 from vkcity.world.maps.roads.stretches import (
     as_lines,
     as_strips,
@@ -77,7 +77,7 @@ def _border(stretches: Records, features: MapFeatures) -> Mask:
     A tunnel or a motorway cannot really end, and a one-way street can only become a drive.
     """
     stretch, end = np.nonzero(degrees_of(stretches["nodes"]) == 1)
-    tips, own = np.asarray(shapely.points(pairs(stretches["ends"][stretch, end]))), stretches[stretch]
+    tips, own = as_points(stretches["ends"][stretch, end]), stretches[stretch]
     outline = shapely.LineString(pairs(stretches["ends"].ravel())).convex_hull.boundary
     leaves = shapely.dwithin(outline, tips, RIM) | shapely.dwithin(features.reach.boundary, tips, CLIPPED)
     in_town = shapely.contains(features.town.buffer(-OUTSKIRTS), tips)
@@ -182,7 +182,7 @@ def _give_signals(roads: RoadNetwork, mapped: Points) -> None:
     one, other = pairs_by(cluster[node], cluster[node])
     crossed = (phase[one] == phase[other]) & (np.abs(dot(heading[one], heading[other])) < CROSS_TRAFFIC)
     places = np.asarray(shapely.points(nodes["position"]))
-    told = MapLayer(np.asarray(shapely.points(pairs(mapped)))).room(places, SIGNAL_REACH) < SIGNAL_REACH
+    told = MapLayer(as_points(mapped)).room(places, SIGNAL_REACH) < SIGNAL_REACH
     flowing = signals.is_free_flowing(roads)
     lit = anywhere(np.flatnonzero(told & signals.has_crossings(roads))) & ~anywhere(node[one[crossed]])
     lit &= anywhere(node[phase == 0]) & anywhere(node[phase == 1])

@@ -6,7 +6,7 @@ import shapely
 from vkcity.arrays import Indices, Mask, Records
 from vkcity.formats.scenery import Way
 from vkcity.model.plane import Points, cross, dot, from_pairs, meet, pairs
-from vkcity.world.maps.features import MapFeatures
+from vkcity.world.maps.features import MapFeatures, as_points
 from vkcity.world.maps.roads.roundabouts import mark_rings
 from vkcity.world.maps.roads.stretches import (
     STRETCH,
@@ -83,7 +83,7 @@ def _loose_meetings(segments: Records) -> tuple[Indices, Points, int]:
     points = meet(ends[one, 0], headings[one], ends[other, 0], headings[other])
 
     tipped, end = np.nonzero(degrees_of(nodes) == 1)
-    tip, touched = tree.query(shapely.points(pairs(ends[tipped, end])), "dwithin", SNAP)
+    tip, touched = tree.query(as_points(ends[tipped, end]), "dwithin", SNAP)
     loose = apart(tipped[tip], touched) & ~np.isin(
         tipped[tip] + 1j * touched, (one + 1j * other, other + 1j * one)
     )

@@ -15,9 +15,9 @@ from vkcity.arrays import Floats, Indices, Mask
 from vkcity.formats.scenery import Way
 from vkcity.model.fitting import Terms, fit
 from vkcity.model.grouping import pairs_by
-from vkcity.model.plane import dot, pairs, unit
+from vkcity.model.plane import dot, unit
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import MapFeatures, MapLayer
+from vkcity.world.maps.features import MapFeatures, MapLayer, as_points
 from vkcity.world.maps.roads.links import Links, Stations, nearest_along
 
 # For each Way up to RAILWAY: main road, street, drive, mall, path and railway.
@@ -197,7 +197,7 @@ class _Solver:
     def _under_buildings(self, base: Floats, buildings: MapLayer) -> Terms:
         """On a slope, a building's lowest floor may be as low as the lowest ground round it."""
         at = self.links.stations(self.links.records["tunnel"] & (self.links.order < 0), *np.linspace(0, 1, 5))
-        places = shapely.points(pairs(self.links.points(at)))
+        places = as_points(self.links.points(at))
         station, building = buildings.tree.query(places, "dwithin", TUNNEL_WALL * (not self.ground.is_level))
         corners, owner = shapely.get_coordinates(buildings.shapes[building], return_index=True)
         lowest, at = np.full(len(station), np.inf), at.take(station)
@@ -210,7 +210,7 @@ class _Solver:
         links, records = self.links, self.links.records
         is_viaduct = records["bridge"] & (links.order > 0) & (self.is_road | (self.way == Way.RAILWAY))
         at, depth = self._inside(is_viaduct, FLYOVER / HUMP)
-        places, reach = shapely.points(pairs(links.points(at))), records["width"][at.link] / 2
+        places, reach = as_points(links.points(at)), records["width"][at.link] / 2
         station, building = features.footprints.tree.query(places, "dwithin", reach)
         at, rise = at.take(station), features.tops[building] + ROOF_ROOM
         kept = rise < np.minimum(HIGHEST_CLEARED, depth[station] * RAMP_GRADE[0] + FLYOVER / 2)

@@ -5,9 +5,9 @@ import shapely
 
 from vkcity.arrays import Floats, Indices, Records
 from vkcity.formats.scenery import MapPoint
-from vkcity.model.plane import cross, from_pairs, pairs
+from vkcity.model.plane import cross, from_pairs
 from vkcity.model.polygons import spread
-from vkcity.world.maps.features import MapFeatures, MapLayer
+from vkcity.world.maps.features import MapFeatures, MapLayer, as_points
 from vkcity.world.maps.roads.stretches import as_lines, headings_of, lengths_of, network_of
 from vkcity.world.roads.lanes import DrivingSide
 from vkcity.world.roads.sections import Road
@@ -43,7 +43,7 @@ def with_mini_roundabouts(stretches: Records, features: MapFeatures, side: Drivi
     arms, places = roads.arms, np.asarray(shapely.points(roads.nodes["position"]))
     gaps = np.angle(arms.heading[arms.following] / arms.heading) % (2 * np.pi)
     unfit = (lengths_of(stretches)[arms.edge] < MINI_ROOM) | stretches["roundabout"][arms.edge]
-    chosen = MapLayer(np.asarray(shapely.points(pairs(spots)))).room(places, MINI_REACH) < MINI_REACH
+    chosen = MapLayer(as_points(spots)).room(places, MINI_REACH) < MINI_REACH
     chosen &= (np.bincount(arms.node) > 2) & (np.bincount(arms.node, unfit | (gaps < NEAREST_ARMS)) == 0)
     chosen[chosen] = features.footprints.room(places[chosen], MINI_ROOM) == MINI_ROOM
     ends = stretches["nodes"]

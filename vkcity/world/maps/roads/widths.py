@@ -11,7 +11,7 @@ import shapely
 
 from vkcity.arrays import Floats, Indices, Mask, Records
 from vkcity.model.plane import Points, cross, dot, from_pairs, pairs
-from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.features import MapLayer, as_points
 from vkcity.world.maps.roads.junctions import TAPER
 from vkcity.world.maps.roads.stretches import (
     are_parallel,
@@ -191,7 +191,7 @@ def _pushes_from_walls(stretches: Records, footprints: MapLayer) -> tuple[Indice
     lines, wanted = as_lines(ends), stretches["width"] / 2 + WALL_GAP
     line, wall = footprints.tree.query(lines, "dwithin", wanted[walled])
     # A wall that runs along a stretch is nearest at one place, but in the way at both its ends.
-    parts = np.append(lines[line], np.asarray(shapely.points(pairs(ends[line].T))))
+    parts = np.append(lines[line], as_points(ends[line].T))
     stretch, wall = np.tile(walled[line], 3), np.tile(wall, 3)
     gaps = shapely.shortest_line(parts, footprints.shapes[wall])
     here, there = from_pairs(shapely.get_coordinates(gaps)).reshape(-1, 2).T

@@ -8,9 +8,8 @@ import shapely
 from vkcity.arrays import Floats, Indices
 from vkcity.formats.scenery import Cover
 from vkcity.model.materials import Label
-from vkcity.model.plane import pairs
 from vkcity.world.ground.covers import GARDEN, SHEET_HEIGHT
-from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer
+from vkcity.world.maps.features import WIDTHS, MapFeatures, MapLayer, as_points
 from vkcity.world.maps.roads.stretches import as_lines
 from vkcity.world.maps.structures.kerbs import Beside, caps, sweep
 from vkcity.world.maps.structures.masonry import Masonry
@@ -57,7 +56,7 @@ def _room(pieces: Pieces, vertex: Indices, most: Floats, features: MapFeatures, 
     """The metres out from the wall at each vertex that are free of buildings, water and lower ways."""
     offsets = (pieces.margin[vertex] + PARAPET_WIDTH)[:, None] + most[:, None] * (0, 1)
     ends = pieces.points[vertex, None] + pieces.outward[vertex, None] * offsets
-    rays, starts, room = as_lines(ends), np.asarray(shapely.points(pairs(ends[:, 0]))), most.copy()
+    rays, starts, room = as_lines(ends), as_points(ends[:, 0]), most.copy()
     ray, piece = shapely.STRtree(pieces.paved).query(rays, "intersects")
     is_lower = (pieces.middles[piece, 1] < pieces.heights[vertex[ray]] - ONE_DECK) | (
         pieces.form[piece] == PieceForm.AT_GRADE

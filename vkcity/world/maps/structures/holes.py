@@ -9,7 +9,7 @@ from vkcity.arrays import Floats, Geometries, Indices, Mask
 from vkcity.model.plane import Points, lift, pairs, unit
 from vkcity.world.ground import covers
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.features import MapLayer, as_points
 from vkcity.world.maps.ground.retaining import RETAINING_WALL
 from vkcity.world.maps.ground.surroundings import outline_edges
 from vkcity.world.maps.roads.stretches import as_lines
@@ -79,7 +79,7 @@ def _rims(pieces: Pieces, holes: MapLayer) -> tuple[Points, Indices, Floats]:
     ends = outline_edges(shapely.orient_polygons(shapely.segmentize(holes.shapes, LINING_STEP)))
     held, middles = pieces.is_sunk | (pieces.form == PieceForm.TUNNEL), ends.mean(axis=1)
     outlines = shapely.STRtree(pieces.outlines(PARAPET_WIDTH, held))
-    edge, piece = outlines.query(shapely.points(pairs(middles)), "dwithin", 4 * SEAM)
+    edge, piece = outlines.query(as_points(middles), "dwithin", 4 * SEAM)
     piece = np.flatnonzero(held)[piece]
     # A wall goes down to a tunnel's road where it runs along its side, and not across it.
     is_across = np.bincount(edge, shapely.intersects_xy(pieces.paved[piece], *pairs(middles[edge]).T)) > 0

@@ -7,11 +7,11 @@ import shapely
 
 from vkcity.arrays import Floats, Geometries, Indices, Mask
 from vkcity.formats.scenery import Way
-from vkcity.model.plane import Points, from_pairs, lerp, pairs, part_way, unit
+from vkcity.model.plane import Points, from_pairs, lerp, part_way, unit
 from vkcity.model.polygons import spread
 from vkcity.world.ground.covers import KERB_HEIGHT
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.features import MapLayer, as_points
 from vkcity.world.maps.ground.landscape import FREEBOARD
 from vkcity.world.maps.roads.carriageways import SLIVER
 from vkcity.world.maps.roads.links import Links
@@ -76,7 +76,7 @@ class Pieces:
         walls = self.points + self.outward * (self.margin + PARAPET_WIDTH / 2)
         self.ground = ground.under(walls)  # Over deep water, it is about the water's level.
         wet = np.flatnonzero(self.at_vertices(self.is_wet))
-        self.ground[wet[_within(np.asarray(shapely.points(pairs(walls[wet]))), water)]] -= FREEBOARD
+        self.ground[wet[_within(as_points(walls[wet]), water)]] -= FREEBOARD
         self.uneven = UNEVEN * (not ground.is_level)
         self._settle_forms(buildings)
         # For each edge, the form of the piece on its other side, or -1.
@@ -158,7 +158,7 @@ class Pieces:
         built = np.flatnonzero(
             self.at_vertices(np.isin(self.form, (PieceForm.WALLED, PieceForm.DECK))) & (margins > VERGE)
         )
-        room = buildings.room(np.asarray(shapely.points(pairs(self.points[built]))), FOOTWAY + PARAPET_WIDTH)
+        room = buildings.room(as_points(self.points[built]), FOOTWAY + PARAPET_WIDTH)
         margins[built] = (room - PARAPET_WIDTH).clip(VERGE, margins[built])
         vertex, step = spread(
             np.ceil(margins / PARAPET_WIDTH) * self.at_vertices(self.form != PieceForm.AT_GRADE)

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 
 from vkcity.arrays import Floats, Mask
-from vkcity.model.plane import Points, cross, dot, lerp, pairs, unit
+from vkcity.model.plane import Points, cross, dot, lerp, unit
 from vkcity.model.polygons import spread
 from vkcity.world.ground.ground import Ground
-from vkcity.world.maps.features import MapLayer
+from vkcity.world.maps.features import MapLayer, as_points
 from vkcity.world.maps.roads.profiles import DECK_DEPTH
 from vkcity.world.maps.structures.masonry import WET_FOOTING
 from vkcity.world.maps.structures.pieces import ROOF, Pieces
@@ -44,7 +44,7 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
         pieces.at_vertices(pieces.form == PieceForm.DECK) & pieces.at_vertices(pieces.form != PieceForm.DECK)
     ]
     is_free = (np.bincount(pier[in_the_way], minlength=len(piece)) == 0) & ~buildings.meets(plans)
-    is_free &= MapLayer(_points(ends)).room(_points(middles), END_SPAN) >= END_SPAN
+    is_free &= MapLayer(as_points(ends)).room(as_points(middles), END_SPAN) >= END_SPAN
     chosen = np.flatnonzero(is_free)
     # A deck that stops in the air gets a pier there first.
     is_end = pieces.is_kerb.reshape(-1, 4)[piece]
@@ -71,7 +71,7 @@ def piers(pieces: Pieces, buildings: MapLayer, ground: Ground) -> Iterator[Quads
 
 def spaced(middles: Points, headings: Points, heights: Floats, along: float, across: float) -> Mask:
     """Each place in turn, unless one that was taken on its level is within these metres of it."""
-    one, other = shapely.STRtree(_points(middles)).query(_points(middles), "dwithin", along)
+    one, other = shapely.STRtree(as_points(middles)).query(as_points(middles), "dwithin", along)
     offsets = middles[other] - middles[one]
     aside = (
         np.abs(cross(headings[one] + headings[other] * np.sign(dot(headings[one], headings[other])), offsets))
@@ -84,7 +84,3 @@ def spaced(middles: Points, headings: Points, heights: Floats, along: float, acr
         if is_taken[place]:
             is_taken[other[starts[place] : starts[place + 1]]] = False
     return is_taken
-
-
-def _points(points: Points) -> np.ndarray:
-    return np.asarray(shapely.points(pairs(points)))
