@@ -13,6 +13,7 @@ from vkcity.scene.settings import Scene
 
 if TYPE_CHECKING:
     from vkcity.render.renderer import Renderer
+    from vkcity.world.sources.source import WorldSource
 
 
 def load(source: str, assignments: list[str] | None, view: str | None = None) -> Scene:
@@ -43,8 +44,7 @@ def open_renderer(
     from vkcity.render.renderer import Renderer
 
     with Renderer(scene, size, device=device, validate=validate, **options) as renderer:
-        if summary := renderer.world.source.map_summary:
-            print(describe_map(summary, renderer.world.credit), file=sys.stderr)
+        report_map(renderer.world.source)
         yield renderer
     if validate:
         renderer.device.check_validation()
@@ -52,6 +52,12 @@ def open_renderer(
 
 def describe_device(renderer: "Renderer") -> str:
     return renderer.device.name + (", a CPU driver" if renderer.device.is_cpu else "")
+
+
+def report_map(source: "WorldSource") -> None:
+    """If the world is a map's, describe it on standard error."""
+    if source.map_summary:
+        print(describe_map(source.map_summary, source.credit), file=sys.stderr)
 
 
 def describe_map(summary: dict[str, Any], credit: str | None) -> str:

@@ -1,6 +1,5 @@
 """`vkcity sun`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -38,8 +37,7 @@ def sun(
 
     checked_grid(settings, corners, cell)
     world = World(settings)
-    if summary := world.source.map_summary:  # Estimated heights make estimated shade.
-        print(session.describe_map(summary, world.credit), file=sys.stderr)
+    session.report_map(world.source)  # Estimated heights make estimated shade.
     found = sun_hours(settings, corners, cell, bare=bare, device=device, validate=validate, world=world)
     found.save(output)
     print(f"Wrote {output}: {printable(found.describe())}")

@@ -1,10 +1,9 @@
 """Builds a scene's world and writes it as glTF."""
 
-import sys
 from pathlib import Path
 from typing import cast
 
-from vkcity.app.session import describe_map
+from vkcity.app.session import report_map
 from vkcity.app.tables import printable
 from vkcity.export import towns
 from vkcity.export.planets import add_planets
@@ -27,8 +26,7 @@ def export_city(scene: Scene, output: Path, area: Corners, building: str | None,
     if not (area or building is not None or scene.city.endless) and scene.city.is_generated:
         towns.detail_for(scene.city.buildings, detail)  # Refuses too many buildings before they are made.
     city = cast(CitySource, World(scene).source)
-    if city.map_summary:
-        print(describe_map(city.map_summary, city.credit), file=sys.stderr)
+    report_map(city)
     gltf = _new_gltf(city)
     if building is None:
         _write(output, gltf, towns.add_town(gltf, city, area and Area(*area), detail))
